@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.font_manager import get_font_names
 from matplotlib.rcsetup import cycler
 
 __all__ = ["use_style"]
@@ -22,10 +23,17 @@ PALETTE = (
     "#999933",
 )
 MARKERS = "os^DvPX"
+# Linux's, Windows's and macOS's fonts for the scripts that Matplotlib's own lacks.
+_WIDER_FONTS = (
+    *("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai"),
+    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
+    "Arial Unicode MS",
+)
 
 
 def use_style() -> None:
     """Set Matplotlib's defaults for a notebook: readable, and small when stored as PNG."""
+    installed = get_font_names()
     mpl.rcParams.update(
         {
             "axes.prop_cycle": cycler(color=PALETTE),
@@ -35,6 +43,7 @@ def use_style() -> None:
             "figure.constrained_layout.use": True,
             "figure.dpi": 90,
             "figure.figsize": (6.4, 3.6),
+            "font.family": ["sans-serif", *(font for font in _WIDER_FONTS if font in installed)],
             "font.size": 9,
             "image.cmap": "gray",
             "legend.frameon": False,

@@ -4,6 +4,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from PIL import Image, ImageSequence
 
 from featx_lib import plot
@@ -54,3 +58,24 @@ def test_an_animation_holds_a_still_picture_and_every_frame():
     ]
     assert len(frames) == 4
     assert np.array_equal(frames[0], frames[3]) and not np.array_equal(frames[1], frames[3])
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_labels_in_other_scripts_use_an_installed_font(tmp_path, monkeypatch):
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "cat"])
+    builder.setupCharacterMap({ord("猫"): "cat"})
+    builder.setupGlyf({name: TTGlyphPen(None).glyph() for name in (".notdef", "cat")})
+    builder.setupHorizontalMetrics(dict.fromkeys((".notdef", "cat"), (1000, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Yu Gothic", "styleName": "Regular"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(tmp_path / "font.ttf")
+    monkeypatch.setattr(fontManager, "ttflist", [f for f in fontManager.ttflist if "Vu" in f.name])
+    fontManager.addfont(tmp_path / "font.ttf")
+    with plt.rc_context():
+        plot.use_style()
+        ax = plot.class_scatter([[0, 0], [1, 1]], ["猫", "dog"], ax=Figure().subplots())
+        ax.figure.savefig(io.BytesIO())
+    assert ax.get_legend().get_texts()[1].get_fontfamily() == ["sans-serif", "Yu Gothic"]

@@ -68,7 +68,9 @@ def _frozen(rows: np.ndarray, dtype: type) -> np.ndarray:
 
 
 def _largest_magnitude(arrays: list[np.ndarray]) -> float:
-    size = float(np.max([(rows.max(initial=0), -rows.min(initial=0)) for rows in arrays]))
+    parts = [a.ravel()[c] for a in arrays for c in row_chunks(a.size, _VALUES_PER_CHUNK // 4)]
+    ends = map_chunks(_ends, parts) if len(parts) > 3 else list(map(_ends, parts))
+    size = float(np.max(ends))
     if not math.isfinite(size):
         raise ValueError("Cannot find neighbours among rows that hold NaN or infinity.")
     if size and not 1e-145 < size < 1e150:
@@ -77,6 +79,10 @@ def _largest_magnitude(arrays: list[np.ndarray]) -> float:
             "Rescale the data."
         )
     return size or 1.0
+
+
+def _ends(values: np.ndarray) -> tuple[float, float]:
+    return values.max(initial=0), -values.min(initial=0)
 
 
 def _tree_is_faster(n_references: int, n_queries: int, width: int) -> bool:

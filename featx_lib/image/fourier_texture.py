@@ -64,6 +64,8 @@ class FourierTexture(ImageDescriptor):
     array([0.18, 2.  ])
     """
 
+    _values_per_chunk = 262_144
+
     def __init__(
         self, tile_size: int | None = None, *, threshold: float | None = None, n_wedges: int = 8
     ) -> None:

@@ -62,7 +62,7 @@ def grow_tree(X: np.ndarray, labels: np.ndarray, n_leaves: int, rng: np.random.G
         changes, n_low = np.hstack(map_chunks(search, chunks)) if chunks[1:] else search(chunks[0])
         if (least := changes.min()) < _NO_TEST:
             [ties] = (changes == least).nonzero()
-            column = ties[rng.integers(len(ties))] if len(ties) > 1 else ties[0]
+            column = ties[rng.integers(len(ties))]
             heapq.heappush(offers, (least, node, column, n_low[column], order))
 
     blocks = [values[c] for c in row_chunks(len(values), _VALUES_PER_CHUNK // len(X))]
@@ -99,7 +99,10 @@ def _best_cuts(
         line, rows, gap = values[column], order[column], gaps[column]
         below, above = np.zeros(len(counts), np.uint32), counts.astype(np.uint32)
         change, least, cut, previous = 0, _NO_TEST, 0, line[rows[0]]
+        highest = line[rows[-1]]
         for i in range(n):
+            if highest - previous <= gap:
+                break
             value, label = line[rows[i]], labels[rows[i]]
             if value - previous > gap and change < least:
                 least, cut = change, i

@@ -10,6 +10,8 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from featx_lib._numeric.checks import check_integer, check_real
+from featx_lib._numeric.inline import squared_distance
+from featx_lib._numeric.jit import kernel
 
 # Sums of squares of values between these limits stay within float64.
 _SMALLEST, _LARGEST = 1e-140, 1e140
@@ -69,9 +71,7 @@ class Graph(BaseEstimator):
         self.repaired_ = np.empty(0, np.intp)
         self.affinity_, self.neighbors_ = self._join(rows, labels)
         self.degrees_ = np.diff(self.affinity_.indptr) - (self.affinity_.diagonal() != 0)
-        self.n_connected_components_, self.component_labels_ = connected_components(
-            self.affinity_, directed=False
-        )
+        self.n_connected_components_, self.component_labels_ = _pieces(self.affinity_)
         return self
 
     def penalty(self, X: ArrayLike, y: ArrayLike, n_pairs: int = 20) -> sparse.csr_array:
@@ -97,16 +97,17 @@ class Graph(BaseEstimator):
         """Set ``heat_width_`` and return the heat kernel of `squared` distances."""
         if width is None:
             # The mean squared distance between distinct samples; any width suits equal ones.
-            width = 2 * float(X.var(axis=0, ddof=1).sum()) or 1.0
+            width = 2 * _scatter_about(X, X.mean(axis=0)) / (len(X) - 1) or 1.0
         self.heat_width_ = check_real("heat_width", width, above_low=True)
-        weights = np.exp(-squared / self.heat_width_)
-        if len(weights) and np.median(weights) < 1e-100:
+        weights = squared / -self.heat_width_
+        np.exp(weights, out=weights)
+        if 2 * np.count_nonzero(weights < 1e-100) > len(weights):
             raise ValueError(
                 f"heat_width={width:g} makes most weights vanish: neighbours' squared distances "
                 f"are about {np.median(squared):.3g}. Raise it, or leave it at None."
             )
         # A far outlier keeps its edges, though they weigh nothing.
-        return np.maximum(weights, 1e-300)
+        return np.maximum(weights, 1e-300, out=weights)
 
 
 class GivenGraph(Graph):
@@ -158,6 +159,22 @@ def as_graph(name: str, graph: Any) -> Graph:
         f"{name} must be a graph such as KNNGraph(), a square affinity matrix, or a function that "
         f"returns one; got {graph!r}."
     )
+
+
+def _pieces(affinity: sparse.csr_array) -> tuple[int, np.ndarray]:
+    """Count the connected pieces, and number them in the order of their first samples."""
+    # On a symmetric matrix the strong search finds the same pieces, and needs no transposed copy.
+    count, labels = connected_components(affinity, connection="strong")
+    firsts = np.unique(labels, return_index=True)[1]
+    return count, firsts.argsort().argsort().astype(labels.dtype)[labels]
+
+
+@kernel
+def _scatter_about(rows: np.ndarray, centre: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(rows)):
+        total += squared_distance(rows[i], centre)
+    return total
 
 
 def _check_samples(X: ArrayLike, y: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:

@@ -18,7 +18,7 @@ __all__ = ["InnerStructureGraph"]
 
 MAX_DENSE_SAMPLES = 4000
 _DENSE_BYTES_PER_PAIR = 45
-_ROWS_PER_CHUNK = 48
+_ROWS_PER_CHUNK = 64
 # Relative differences below this are rounding error, and must not win votes.
 _ROUNDING = 1e-12
 
@@ -83,9 +83,14 @@ class InnerStructureGraph(VotingGraph):
         return votes.data > np.repeat(average, n_candidates)
 
     def _weigh(self, X: np.ndarray, links: sparse.csr_array) -> sparse.csr_array:
-        pairs, known = stored_pairs(links), self.__dict__.pop("_squared", None)
-        heat = self._heat(X, pair_distances(X, *pairs) if known is None else known[pairs], None)
-        links.data = heat * links.data / (2 * self.n_parts_)
+        if (table := self.__dict__.pop("_squared", None)) is None:
+            squared = pair_distances(X, *stored_pairs(links))
+        else:
+            squared = _stored_entries(table, links.indptr, links.indices)
+        weights = self._heat(X, squared, None)
+        weights *= links.data
+        weights /= 2 * self.n_parts_
+        links.data = weights
         return links + links.T
 
 
@@ -107,26 +112,26 @@ def _above_average_votes(
         f"Joining {n_samples:,} images with reading='dense'",
         "Use the default reading, which stays sparse.",
     )
-    columns = np.ascontiguousarray([(part - part[0]).reshape(n_samples, -1).T for part in parts])
-    norms = np.einsum("chn,chn->cn", columns, columns)
-    whole = np.zeros((n_samples, n_samples))
+    columns = map_chunks(lambda part: (part - part[0]).reshape(n_samples, -1).T.copy(), parts)
+    norms = [np.einsum("hn,hn->n", column, column) for column in columns]
+    whole, tallies = np.zeros((n_samples, n_samples)), np.zeros((n_samples, n_samples), np.int32)
 
-    def count(chunk: slice) -> sparse.csr_array:
+    def count(chunk: slice) -> None:
         is_candidate = (labels[chunk, None] == labels) != rivals
         np.fill_diagonal(is_candidate[:, chunk], False)
-        votes, products = np.zeros(is_candidate.shape, np.int32), np.empty(is_candidate.shape)
+        votes, products = tallies[chunk], np.empty(is_candidate.shape)
+        counts = is_candidate.sum(axis=1)
         for column, column_norms in zip(columns, norms, strict=True):
             np.matmul(column[:, chunk].T, column, out=products)
             _count_above_average(
-                products, column_norms, chunk.start, is_candidate, votes, whole[chunk]
+                products, column_norms, chunk.start, is_candidate, counts, votes, whole[chunk]
             )
         # Among equal candidates, or with only one, none is above average: the first gets a vote.
-        undecided = np.flatnonzero(is_candidate.any(axis=1) & ~votes.any(axis=1))
+        undecided = np.flatnonzero((counts > 0) & ~votes.any(axis=1))
         votes[undecided, is_candidate[undecided].argmax(axis=1)] = 1
-        return _sparse_votes(votes)
 
-    blocks = map_chunks(count, row_chunks(n_samples, _ROWS_PER_CHUNK))
-    return sparse.vstack(blocks, format="csr"), whole
+    map_chunks(count, row_chunks(n_samples, _ROWS_PER_CHUNK))
+    return _sparse_votes(tallies), whole
 
 
 def _sparse_votes(votes: np.ndarray) -> sparse.csr_array:
@@ -140,11 +145,22 @@ def _sparse_votes(votes: np.ndarray) -> sparse.csr_array:
 
 
 @kernel
+def _stored_entries(table: np.ndarray, starts: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Read `table` at the places that a sparse matrix stores."""
+    entries = np.empty(len(columns))
+    for row in range(len(table)):
+        for place in range(starts[row], starts[row + 1]):
+            entries[place] = table[row, columns[place]]
+    return entries
+
+
+@kernel
 def _count_above_average(
     products: np.ndarray,
     norms: np.ndarray,
     first: int,
     is_candidate: np.ndarray,
+    counts: np.ndarray,
     votes: np.ndarray,
     whole: np.ndarray,
 ) -> None:
@@ -153,18 +169,19 @@ def _count_above_average(
     for i in range(len(votes)):
         row, allowed, tally, own = products[i], is_candidate[i], votes[i], norms[first + i]
         distances = whole[i]
-        count = total = 0.0
+        count, total = counts[i], 0.0
         for j in range(len(norms)):
-            squared[j] = (own + norms[j] - 2 * row[j]) * allowed[j]
-            distances[j] += squared[j]
-            count += allowed[j]
-            total += squared[j]
+            square = own + norms[j] - 2 * row[j] if allowed[j] else 0.0
+            squared[j] = square
+            distances[j] += square
+            total += square
         if total <= _ROUNDING * count * own:
             continue
         rate, total = -count / total, 0.0
         for j in range(len(norms)):
-            similarity[j] = fast_exp(rate * squared[j]) * allowed[j]
-            total += similarity[j]
+            heat = fast_exp(rate * squared[j])
+            similarity[j] = heat = heat if allowed[j] else 0.0
+            total += heat
         average = total / count * (1 + _ROUNDING)
         for j in range(len(norms)):
             tally[j] += similarity[j] > average

@@ -10,6 +10,7 @@ from scipy import fft
 
 from featx_lib._numeric.checks import check_integer, check_real
 from featx_lib._numeric.descriptor import Axes, Shape
+from featx_lib._numeric.jit import kernel
 from featx_lib.signal.base import SignalDescriptor, check_divisors
 
 __all__ = ["EnvelopeSpectrum", "defect_frequencies"]
@@ -131,11 +132,11 @@ class EnvelopeSpectrum(SignalDescriptor):
         self._taper = 1 - np.cos(2 * np.pi * np.arange(length) / length)
         self._padded = fft.next_fast_len(2 * length, real=True)
         if self.frequencies is None:
-            self.frequencies_, self._lines = fft.rfftfreq(self._padded, 1 / rate), []
+            self.frequencies_, self._lines = fft.rfftfreq(self._padded, 1 / rate), np.empty(0)
             return [_Printed(self.frequencies_)]
         named = self._named_frequencies()
         self.frequencies_ = np.array(list(named.values()))
-        self._lines = [self._near_harmonics(each, rate, length) for each in self.frequencies_]
+        self._lines = np.array([self._near_harmonics(f, rate, length) for f in self.frequencies_])
         return [list(named)]
 
     def _choose_band(self, rate: float, length: int) -> None:
@@ -169,8 +170,8 @@ class EnvelopeSpectrum(SignalDescriptor):
             raise ValueError(f"frequencies repeats a rate: {given!r}. List each once.")
         return dict(zip(names, rates, strict=True))
 
-    def _near_harmonics(self, frequency: float, rate: float, length: int) -> list[slice]:
-        """Return the bins in which to look for each harmonic."""
+    def _near_harmonics(self, frequency: float, rate: float, length: int) -> np.ndarray:
+        """Return, for each harmonic, the first bin in which to look and the one past the last."""
         if frequency * self.n_harmonics * (1 + self.tolerance) > rate / 2:
             raise ValueError(
                 f"Harmonic {self.n_harmonics} of {frequency:g} reaches above half of sampling_rate="
@@ -182,26 +183,52 @@ class EnvelopeSpectrum(SignalDescriptor):
                 f"samples, and these have {length}. Use longer ones, or leave that rate out."
             )
         centres = frequency * self._padded / rate * np.arange(1, self.n_harmonics + 1)
-        return [
-            slice(round(centre * (1 - self.tolerance)), round(centre * (1 + self.tolerance)) + 1)
-            for centre in centres
-        ]
+        ends = np.outer(centres, [1 - self.tolerance, 1 + self.tolerance])
+        return np.rint(ends).astype(np.intp) + np.array([0, 1])
 
     def _describe_envelope(self, samples: np.ndarray, out: np.ndarray) -> None:
         # Moving the band down to zero changes the analytic signal's phase, but not its magnitude.
-        band = 2 * fft.rfft(samples - samples[:, :1])[:, self._passed]
-        np.abs(fft.ifft(band, samples.shape[1]), out=out)
+        spectrum = fft.rfft(samples - samples[:, :1])
+        band = np.zeros(samples.shape, spectrum.dtype)
+        band[:, : self._passed.stop - self._passed.start] = spectrum[:, self._passed]
+        np.abs(fft.ifft(band, overwrite_x=True), out=out)
+        out *= 2
 
     def _describe(self, samples: np.ndarray, out: np.ndarray) -> None:
         swell = np.empty_like(samples)
         self._describe_envelope(samples, swell)
-        means = swell.mean(axis=1, keepdims=True)
+        means = swell.mean(axis=1)
         check_divisors(means, "silent within band", "envelope")
-        swell /= means
-        swell -= 1
-        swell *= (2 / samples.shape[1] * self._taper).astype(samples.dtype)
-        spectrum = fft.rfft(swell, self._padded)
-        if not self._lines:
+        spectrum = fft.rfft(_tapered_depths(swell, means, self._taper, self._padded))
+        if len(self._lines):
+            _mean_highest_lines(spectrum, self._lines, out)
+        else:
             np.abs(spectrum, out=out)
-        for column, harmonics in enumerate(self._lines):
-            out[:, column] = np.mean([abs(spectrum[:, near]).max(axis=1) for near in harmonics], 0)
+
+
+@kernel
+def _tapered_depths(
+    envelopes: np.ndarray, means: np.ndarray, taper: np.ndarray, length: int
+) -> np.ndarray:
+    """Return each envelope's relative swing about its mean, tapered and padded to `length`."""
+    depths = np.zeros((len(envelopes), length), envelopes.dtype)
+    for row in range(len(envelopes)):
+        mean = means[row]
+        gain = 2 / (len(taper) * np.float64(mean))
+        for i in range(len(taper)):
+            depths[row, i] = (envelopes[row, i] - mean) * gain * taper[i]
+    return depths
+
+
+@kernel
+def _mean_highest_lines(spectra: np.ndarray, lines: np.ndarray, out: np.ndarray) -> None:
+    """`lines` is ``(rates, harmonics, 2)``: the first bin to search, and the one past the last."""
+    for row in range(len(spectra)):
+        for rate in range(len(lines)):
+            total = 0.0
+            for first, stop in lines[rate]:
+                highest = 0.0
+                for line in spectra[row, first:stop]:
+                    highest = max(highest, line.real**2 + line.imag**2)
+                total += math.sqrt(highest)
+            out[row, rate] = total / lines.shape[1]

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks.harness import Peer, alone, race
-from benchmarks.survey_jobs import table
+from benchmarks.survey_inputs import table
 from featx_lib import SAMANN, FuzzyRules, NonlinearDA, sammon_stress
 from featx_lib.datasets import load
 from featx_lib.networks.classifier import NetworkClassifier

@@ -1,71 +1,31 @@
-"""The survey's inputs, and how each public name is called on them."""
+"""How the survey calls each public name."""
 
 import inspect
 from collections.abc import Callable
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy.ndimage import gaussian_filter
 from sklearn.base import BaseEstimator
 
 import featx_lib as fx
-from featx_lib import plot
+from benchmarks import survey_data_jobs
+from benchmarks.survey_inputs import IMAGES, SIGNALS, TABLES, TALL
+from featx_lib import datasets, plot, study
 from featx_lib.image.base import ImageDescriptor
 from featx_lib.signal.base import SignalDescriptor
 from featx_lib.study import Estimate
 
-# These take settings or a finished summary, or are timed within the function that uses them.
+# These take settings or a few numbers, or are timed within the function that uses them.
 UNTIMED = {
-    "GaussianAffinity",
-    "ProgressBar",
-    "Step",
-    "comparison_views",
-    "defect_frequencies",
-    "dimension_curves",
-    "use_style",
+    *("GaussianAffinity", "ProgressBar", "Step", "defect_frequencies", "use_style"),
+    *("Dataset", "check_sources", "known_names", "pen_strokes"),
+    *("Comparison", "Estimate", "Fidelity", "Parameter", "Scores", "Split", "Study", "TunedErrors"),
+    *("above", "average", "below", "exact", "largest", "repeat", "smallest", "within"),
 }
-
-
-def table(n_rows, width, n_classes, dtype=np.float64):
-    """Overlapping classes in a few latent dimensions, mixed into noisy columns."""
-    rng = np.random.default_rng(0)
-    y = rng.permutation(n_rows) % n_classes
-    latent = 1.5 * rng.normal(size=(n_classes, 8))[y] + rng.normal(size=(n_rows, 8))
-    X = latent @ rng.normal(size=(8, width)) + rng.normal(size=(n_rows, width))
-    return X.astype(dtype), y
-
-
-def images(count, side, dtype=np.float64):
-    noise = np.random.default_rng(0).random((count, side, side))
-    return gaussian_filter(noise, (0, 1, 1)).astype(dtype), None
-
-
-def signals(count, length, dtype=np.float64):
-    noise = np.random.default_rng(0).standard_t(4, (count, length))
-    return (noise + np.sin(np.arange(length) / 5)).astype(dtype), None
-
-
-# Each shape maps a size, which is 10 for the usual input, to samples and their labels.
-TABLES = {
-    "tall": lambda size: table(100 * size, 32, 5),
-    "wide": lambda size: table(200, 128 * size, 5),
-    "classes": lambda size: table(100 * size, 32, 3 * size),
-    "float32": lambda size: table(100 * size, 32, 5, np.float32),
-}
-IMAGES = {
-    "many": lambda size: images(4 * size, 64),
-    "large": lambda size: images(1, round(128 * size**0.5)),
-    "float32": lambda size: images(4 * size, 64, np.float32),
-}
-SIGNALS = {
-    "many": lambda size: signals(20 * size, 2048),
-    "long": lambda size: signals(1, 20_480 * size),
-    "float32": lambda size: signals(20 * size, 2048, np.float32),
-}
-TALL = {"tall": TABLES["tall"]}
 
 
 def _map_of(X):
@@ -86,7 +46,17 @@ def _animate(X, _):
     plot.animate(figure, lambda row: ax.plot(row), X[::1000])
 
 
-_FUNCTIONS = {
+def _comparison_of(X, y):
+    """What the figures read of a `Comparison`, without the minute that making one takes."""
+    return SimpleNamespace(
+        dataset=datasets.Dataset("survey", "table", X, y),
+        by_dimension=pd.DataFrame(X[:20, :10], columns=2 ** np.arange(10)),
+        measure="error",
+        views=dict.fromkeys("ABCD", [(X[:, :2], y)] * 2),
+    )
+
+
+_FUNCTIONS = survey_data_jobs.FUNCTIONS | {
     "Windows": (IMAGES, lambda X, _: fx.Windows(X)[::100]),
     "assess_reconstruction": (SIGNALS, lambda X, _: fx.assess_reconstruction(X, X.round())),
     "find_potentials": (SIGNALS, lambda X, _: fx.find_potentials(X.ravel(), 51)),
@@ -99,8 +69,10 @@ _FUNCTIONS = {
 }
 _PLOTS = {
     "class_scatter": (TABLES, lambda X, y: plot.class_scatter(X, y)),
+    "comparison_views": (TABLES, lambda X, y: plot.comparison_views(_comparison_of(X, y))),
     "component_planes": (TALL, lambda X, _: plot.component_planes(_map_of(X), range(4))),
     "curves": (TALL, lambda X, _: plot.curves(pd.DataFrame(X[:, :3].T), xlabel="", ylabel="")),
+    "dimension_curves": (TALL, lambda X, y: plot.dimension_curves(_comparison_of(X, y))),
     "hit_map": (TALL, lambda X, _: plot.hit_map(_map_of(X), X)),
     "image_grid": (IMAGES, lambda X, _: plot.image_grid(X, columns=min(20, len(X)))),
     "intervals": (
@@ -118,7 +90,7 @@ _FUNCTIONS |= {name: (shapes, _drawn(draw)) for name, (shapes, draw) in _PLOTS.i
 
 def public_names() -> list[str]:
     """Return every exported estimator, function and plot that has something to time."""
-    return [name for name in (*fx.__all__, *plot.__all__) if name not in UNTIMED]
+    return [n for module in (fx, plot, datasets, study) for n in module.__all__ if n not in UNTIMED]
 
 
 def jobs(name: str) -> tuple[dict, Callable[..., dict[str, Callable[[], Any]]]]:

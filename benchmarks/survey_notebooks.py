@@ -18,7 +18,7 @@ import psutil
 from scipy.ndimage import gaussian_filter, zoom
 from sklearn.datasets import load_digits
 
-from benchmarks.survey_jobs import signals, table
+from benchmarks.survey_inputs import signals, table
 from featx_lib.datasets import make_volume_phantom
 from featx_lib.runner.notebooks import find_notebooks
 
@@ -51,16 +51,22 @@ def stereo_pair(size):
     return {"X": np.stack([left, np.roll(left, -6, axis=1)]), "disparity": np.full(shape, 6.0)}
 
 
-# By notebook or kind of input: from a size, which is 10 for the usual one, to a file's arrays.
-_ARRAYS = {
+# From a size, which is 10 for the usual one, to a file's arrays.
+_BY_KIND = {
     "table": lambda size: dict(zip("Xy", table(200 * size, 32, 5), strict=True)),
     "images": digit_images,
-    "error_clusters": lambda size: digit_images(size, n_classes=2),
-    **dict.fromkeys(("fourier_texture", "fractional_brownian_motion", "gabor_texture"), textures),
     "signals": labelled_signals,
     "volume": lambda size: {"volume": make_volume_phantom(round(32 * size ** (1 / 3))).data},
     "stereo pair": stereo_pair,
 }
+_BY_NOTEBOOK = {
+    "error_clusters": lambda size: digit_images(size, n_classes=2),
+    **dict.fromkeys(("fourier_texture", "fractional_brownian_motion", "gabor_texture"), textures),
+}
+
+
+def arrays_for(notebook, size):
+    return _BY_NOTEBOOK.get(notebook.name, _BY_KIND[notebook.study.takes])(size)
 
 
 def cpu_seconds_of_children():
@@ -95,7 +101,7 @@ def main():
         for notebook in notebooks:
             cells = []
             for size in (1, 10, 100) if notebook.study.takes else ():
-                np.savez(path, **_ARRAYS.get(notebook.name, _ARRAYS[notebook.study.takes])(size))
+                np.savez(path, **arrays_for(notebook, size))
                 seconds, peak = measure("run", notebook.name, "-p", "dataset", path)
                 cells.append(seconds)
             if not cells:

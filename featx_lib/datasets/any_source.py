@@ -1,17 +1,14 @@
 """One way in for a set's name, a path, a data frame or arrays, with missing values kept."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from featx_lib._numeric.threads import row_chunks
 from featx_lib.datasets.catalog import CATALOG, check_sources, load
 from featx_lib.datasets.dataset import Dataset, Kind
-from featx_lib.datasets.files.grid import Grid, tidy
 from featx_lib.datasets.files.labels import describe_classes
 from featx_lib.datasets.files.options import Options
 from featx_lib.datasets.files.tables import read_table, read_table_like
@@ -44,8 +41,7 @@ def as_dataset(
     columns: dict[str, Any] = {part: "" if part in values else str(v) for part, v in labels.items()}
     if isinstance(data, pd.DataFrame):
         options = Options(decimal=".", **columns)
-        grid = _grid_of(data)
-        dataset = read_table_like(grid, options, like) if like else read_table(grid, options)
+        dataset = read_table_like(data, options, like) if like else read_table(data, options)
     elif isinstance(data, str | os.PathLike) and data not in CATALOG:
         check_sources([data] if isinstance(data, str) else [])
         dataset = read(data, kind=kind, like=like, **columns)
@@ -56,20 +52,6 @@ def as_dataset(
     for part, given in values.items():
         dataset = _with_labels(dataset, part, given)
     return shaped_like(dataset, like) if like else dataset
-
-
-def _grid_of(frame: pd.DataFrame) -> Grid:
-    names = [tidy(str(name)) for name in frame.columns]
-    if not names or len(set(names)) < len(names):
-        raise InputError("The data frame needs columns, each with a name of its own.")
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        for chunk in row_chunks(len(frame), 100_000 // len(names)):
-            block = frame.iloc[chunk].astype(object)
-            for line, row in enumerate(block.where(block.notna(), "").to_numpy(), chunk.start + 1):
-                yield line, list(map(str, row))
-
-    return Grid(names=names, has_header=True, rows=rows())
 
 
 def _without_columns(data: Any, columns: dict[str, Any]) -> Dataset:

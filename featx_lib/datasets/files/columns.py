@@ -4,6 +4,7 @@ The first rows settle what each column holds. A later cell that does not fit is 
 """
 
 import math
+import re
 from array import array
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -12,6 +13,7 @@ from itertools import islice
 
 import numpy as np
 
+from featx_lib.datasets.files.bulk import read_run
 from featx_lib.datasets.files.grid import Grid, tidy
 from featx_lib.datasets.files.numerals import DATE, NUMBER, QUANTITY, is_gap, is_number, to_number
 from featx_lib.datasets.files.options import Options, check_size
@@ -20,6 +22,7 @@ from featx_lib.errors import InputError
 MAX_CATEGORIES = 50
 _SAMPLE_CELLS = 200_000
 _BLOCK_CELLS = 5_000  # Small enough to stay in the processor's cache while it is transposed.
+_PLAIN_NUMBERS = re.compile(r"(?:(?:-?[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?)?(?:\n|\Z))*+")
 
 
 @dataclass
@@ -30,15 +33,26 @@ class Numbers:
     decimal: str
     missing: Collection[str]
     _store: array = field(default_factory=lambda: array("d"))
+    _needs_reading: bool = False
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether `float` alone has been enough for every cell so far."""
+        return self.decimal == "." and not self.missing and not self._needs_reading
 
     @property
     def values(self) -> np.ndarray:
         return np.frombuffer(self._store)
 
+    def take(self, values: np.ndarray) -> None:
+        """Add float64 values that need no reading."""
+        self._store.frombytes(values.tobytes())
+
     def extend(self, lines: Sequence[int], cells: Sequence[str]) -> None:
         try:
             block = self._plain(cells)
         except ValueError:
+            self._needs_reading = True
             block = [self._one(*place) for place in zip(lines, cells, strict=True)]
         if not math.isfinite(sum(block)) and any(map(math.isinf, block)):
             first = [*map(math.isinf, block)].index(True)
@@ -52,7 +66,10 @@ class Numbers:
         if self.decimal == ",":
             # Spoiling the dots makes `float` refuse a cell with a thousands separator.
             cells = [cell.replace(".", "!").replace(",", ".") for cell in cells]
-        return [float(cell) if cell else math.nan for cell in cells]
+        if "" in cells:
+            self._needs_reading = True
+            return [float(cell) if cell else math.nan for cell in cells]
+        return list(map(float, cells))
 
     def _one(self, line: int, cell: str) -> float:
         try:
@@ -126,11 +143,29 @@ def gather(
     while block:
         lines, rows = zip(*block, strict=True)
         all_lines.extend(lines)
-        check_size(len(all_lines) * width, "Save a sample of the rows, or fewer columns.")
         for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
             column.extend(lines, cells)
+        while True:
+            check_size(len(all_lines) * width, "Save a sample of the rows, or fewer columns.")
+            if not (run := _extend_in_bulk(grid, all_lines[-1], columns)):
+                break
+            all_lines.extend(run)
         block = list(islice(grid.rows, max(100, _BLOCK_CELLS // width)))
     return {column.name: column for column in columns}, np.array(all_lines)
+
+
+def _extend_in_bulk(grid: Grid, last_line: int, columns: list[Column]) -> range | None:
+    """Add a run of ordinary lines, if one follows, and return their numbers."""
+    is_float = [isinstance(column, Numbers) and column.is_bare for column in columns]
+    if (run := read_run(grid, last_line, is_float)) is None:
+        return None
+    lines, parts = run
+    for column, part in zip(columns, parts, strict=True):
+        if isinstance(column, Numbers) and part.dtype == float:
+            column.take(part)
+        else:
+            column.extend(lines, part.tolist())
+    return lines
 
 
 def _plan(
@@ -144,7 +179,7 @@ def _plan(
     samples: dict[str, Counter[str]] = {}
     has_identifier = False
     for name, cells in zip(names, zip(*(row for _, row in block), strict=True), strict=True):
-        sample = Counter(map(str.strip, cells))
+        sample = Counter(map(str.strip, cells if options.missing else _telling(cells)))
         for gap in [cell for cell in sample if is_gap(cell) or cell in options.missing]:
             del sample[gap]
         kind = settled.get(name) or (Numbers if _holds_numbers(sample) else None)
@@ -164,6 +199,16 @@ def _plan(
     if not options.decimal:
         _settle_decimals(columns, samples, block, dot_may_group)
     return columns
+
+
+def _telling(cells: Sequence[str]) -> Sequence[str]:
+    """Cut a column of plain numbers down to one cell that says as much about its decimal mark."""
+    text = "\n".join(cells)
+    if not _PLAIN_NUMBERS.fullmatch(text) or text.count("\n") >= len(cells):
+        return cells
+    if "." not in text:
+        return ()
+    return next(([cell] for cell in cells if cell and not NUMBER[","].fullmatch(cell)), cells)
 
 
 def _holds_dates(sample: Counter[str]) -> bool:

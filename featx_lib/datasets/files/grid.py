@@ -11,7 +11,7 @@ import numpy as np
 
 from featx_lib.datasets.files.numerals import is_gap, is_number, to_number
 from featx_lib.datasets.files.options import listing
-from featx_lib.datasets.files.rows import Row
+from featx_lib.datasets.files.rows import Row, TextLines
 from featx_lib.errors import InputError
 
 _HEAD = 60
@@ -25,6 +25,7 @@ class Grid:
     names: list[str]
     has_header: bool
     rows: Iterator[Row]
+    source: TextLines | None = None
 
 
 def tidy(cell: str) -> str:
@@ -72,11 +73,11 @@ def _quote(cells: list[str]) -> str:
 
 
 def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return len(cells) - list(map(str.strip, cells)).count("")
 
 
 def _extent(cells: list[str]) -> int:
-    return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)
+    return next((count for count in range(len(cells), 0, -1) if cells[count - 1].strip()), 0)
 
 
 def _start(head: list[Row], header_line: int | None, expected: Collection[str]) -> tuple[int, bool]:
@@ -204,6 +205,11 @@ def _body(
             yield _fitted(line, cells, width, is_sheet)
         else:
             notes.append(f"Skipped line {line}, below the table: {_quote(cells)}.")
+
+
+def may_be_remark(first_cell: str) -> bool:
+    """Whether a row that starts so may be a comment or a total, even if it holds numbers."""
+    return first_cell.lstrip().startswith("#") or bool(_SUMMARY.fullmatch(first_cell.strip()))
 
 
 def _is_remark(cells: list[str], width: int) -> bool:

@@ -3,11 +3,13 @@
 import csv
 import re
 import warnings
-from collections import Counter
-from collections.abc import Generator, Iterable
+from collections import Counter, deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from featx_lib.datasets.files.numerals import NUMBER
 from featx_lib.datasets.files.options import Options, listing
@@ -19,20 +21,55 @@ Row = tuple[int, list[str]]
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
 
-def text_rows(path: Path, options: Options, notes: list[str]) -> Generator[Row]:
-    """Yield the records of a delimited file."""
+class TextLines:
+    """A delimited file's lines. It counts those taken, and can look ahead."""
+
+    def __init__(self, file: TextIO, delimiter: str) -> None:
+        self.delimiter, self.n_taken = delimiter, 0
+        self._file, self._peeked = file, deque[str]()
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._peeked.popleft() if self._peeked else self._file.readline():
+            self.n_taken += 1
+            yield line
+
+    def stands_after(self, line: int) -> bool:
+        """Whether nothing past `line` has been taken or looked at."""
+        return self.n_taken == line and not self._peeked
+
+    def peek(self, n_characters: int) -> list[str]:
+        lines = self._file.readlines(n_characters)
+        self._peeked.extend(lines)
+        return lines
+
+    def skip_peeked(self) -> range:
+        """Take the lines that were looked at, and return their numbers."""
+        numbers = range(self.n_taken + 1, self.n_taken + len(self._peeked) + 1)
+        self.n_taken += len(numbers)
+        self._peeked.clear()
+        return numbers
+
+
+@contextmanager
+def open_text(path: Path, options: Options, notes: list[str]) -> Iterator[TextLines]:
+    """Open a delimited file, and find its delimiter."""
+    not_text = InputError(
+        f"This is not text in the encoding {options.encoding.removesuffix('-sig')}. Save it as "
+        '"CSV UTF-8", or add its encoding to the path, such as ::encoding=cp1252 or '
+        "::encoding=utf-16."
+    )
     try:
-        with path.open(encoding=options.encoding, newline="") as file:
+        file = path.open(encoding=options.encoding, newline="")
+    except LookupError as error:
+        raise not_text from error
+    try:
+        with file:
             delimiter = _delimiter(list(islice(file, 200)))
             notes.append(f"Cells are separated by {_DELIMITERS[delimiter]}.")
             file.seek(0)
-            yield from _records(file, delimiter)
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"This is not text in the encoding {options.encoding.removesuffix('-sig')}. Save it as "
-            '"CSV UTF-8", or add its encoding to the path, such as ::encoding=cp1252 or '
-            "::encoding=utf-16."
-        ) from error
+            yield TextLines(file, delimiter)
+    except UnicodeError as error:
+        raise not_text from error
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:
@@ -41,16 +78,17 @@ def _reader(lines: Iterable[str], delimiter: str) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def _records(lines: Iterable[str], delimiter: str) -> Generator[Row]:
-    reader = _reader(lines, delimiter)
+def text_rows(lines: TextLines) -> Generator[Row]:
+    """Yield the records of a delimited file."""
+    reader = _reader(lines, lines.delimiter)
     line = 1
     try:
         for cells in reader:
             # An unclosed quotation mark swallows the rows after it into one cell.
-            if reader.line_num > line and _swallowed_rows(cells, delimiter):
+            if lines.n_taken > line and _swallowed_rows(cells, lines.delimiter):
                 raise csv.Error("it runs on over whole rows")
             yield line, cells
-            line = reader.line_num + 1
+            line = lines.n_taken + 1
     except csv.Error as error:
         raise InputError(
             f"Line {line} has a cell that cannot be read: {error}. Close its quotation mark."
@@ -69,7 +107,10 @@ def _delimiter(lines: list[str]) -> str:
     if is_one_column and 0 < sum("," in line for line in lines) < len(lines):
         return ";"  # One column of numbers with decimal commas.
 
+    @cache
     def agreement(delimiter: str) -> float:
+        if not any(delimiter in line for line in lines):
+            return 0
         try:
             widths = Counter(len(cells) for cells in _reader(lines, delimiter))
         except csv.Error:

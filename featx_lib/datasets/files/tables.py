@@ -6,10 +6,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from featx_lib.datasets.dataset import Dataset, TableLayout
 from featx_lib.datasets.files.columns import MAX_CATEGORIES, Column, Numbers, Text, Unused, gather
 from featx_lib.datasets.files.encoding import Features, encode
+from featx_lib.datasets.files.frames import frame_grid, gather_frame
 from featx_lib.datasets.files.grid import Grid, find_grid, tidy
 from featx_lib.datasets.files.labels import (
     TARGET_NAMES,
@@ -19,14 +21,13 @@ from featx_lib.datasets.files.labels import (
     labels_of,
 )
 from featx_lib.datasets.files.options import Options, listing
-from featx_lib.datasets.files.rows import sheet_rows, text_rows
+from featx_lib.datasets.files.rows import open_text, sheet_rows, text_rows
 from featx_lib.errors import InputError, unknown_name
 
 SHEET_SUFFIXES = (".xlsx", ".xlsm")
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 
-# A file, or the cells of a data frame.
-Table = Path | Grid
+type Table = Path | pd.DataFrame
 
 _IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|date|timestamp)|id[\W_].*|index|row|no\.|nr\.?|#|unnamed: 0)|.*[a-z](Id|ID)"
@@ -39,16 +40,30 @@ def open_grid(
 ) -> Iterator[Grid]:
     if not isinstance(path, Path):
         notes.append("Read a data frame. Its lines are its rows, counted from 1.")
-        yield path
+        yield frame_grid(path)
         return
-    is_sheet = path.suffix.lower() in SHEET_SUFFIXES
-    with closing((sheet_rows if is_sheet else text_rows)(path, options, notes)) as rows:
-        yield find_grid(rows, options.header, {name.lower() for name in expected}, is_sheet, notes)
+    names = {name.lower() for name in expected}
+    if path.suffix.lower() in SHEET_SUFFIXES:
+        with closing(sheet_rows(path, options, notes)) as rows:
+            yield find_grid(rows, options.header, names, True, notes)
+        return
+    with open_text(path, options, notes) as lines:
+        grid = find_grid(text_rows(lines), options.header, names, False, notes)
+        grid.source = lines
+        yield grid
 
 
 def has_semicolons(notes: list[str]) -> bool:
     """Spreadsheets separate cells with semicolons where the comma is the decimal mark."""
     return "semicolons" in notes[0]
+
+
+def _gather(
+    table: Table, grid: Grid, options: Options, settled: dict[str, type[Column]], notes: list[str]
+) -> tuple[dict[str, Column], np.ndarray]:
+    if isinstance(table, Path):
+        return gather(grid, options, settled, has_semicolons(notes))
+    return gather_frame(table, grid.names, options, settled)
 
 
 def column_named(name: str, names: list[str]) -> str:
@@ -71,7 +86,7 @@ def read_table(path: Table, options: Options) -> Dataset:
             options, [n for n in names if n not in settled and n != groups], names
         )
         settled |= {name: Text for name in (target, groups) if name}
-        columns, lines = gather(grid, options, settled, has_semicolons(notes))
+        columns, lines = _gather(path, grid, options, settled, notes)
 
     keep = {column_named(name, names) for name in options.keep}
     reasons = {n: _why_unused(c) for n, c in columns.items() if n not in (target, groups, *keep)}
@@ -113,7 +128,7 @@ def read_table_like(path: Table, options: Options, like: Dataset) -> Dataset:
         identifier = next((name for name in grid.names if _IDENTIFIER.fullmatch(name)), None)
         if identifier and identifier not in layout.features:
             settled[identifier] = Text
-        columns, lines = gather(grid, options, settled, has_semicolons(notes))
+        columns, lines = _gather(path, grid, options, settled, notes)
     others = [name for name in columns if name not in layout.features]
     notes += [
         f"Column {name!r}: left out, as it is not a feature of {like.name}." for name in others

@@ -101,6 +101,7 @@ def screen_tile(
     scale, error = units
     k, (depth, n_lanes) = best.shape[1], scores.shape[1:]
     lowest, open_lanes = np.empty(n_lanes, scores.dtype), np.empty(n_lanes, np.intp)
+    survivors = np.empty(depth * n_lanes, np.intp)
     for i in range(len(queries)):
         if best[i, 0] == 0:  # later references can only tie
             continue
@@ -137,16 +138,19 @@ def screen_tile(
         for lane in range(n_lanes):
             open_lanes[n_open] = lane
             n_open += lowest[lane] <= limit
-        for slot in range(n_open):
-            lane = open_lanes[slot]
-            for level in range(depth):
-                if scores[i, level, lane] <= limit:
-                    j = start + level * n_lanes + lane
-                    if j >= len(reference) or not _is_before(0.0, j, best[i, 0], indices[i, 0]):
-                        break
-                    distance = _squared_distance(queries, i, reference, j)
-                    if j != first_self + i and _is_before(distance, j, best[i, 0], indices[i, 0]):
-                        _offer(best, indices, i, k, distance, j)
+        # Listing the survivors first avoids a branch that cannot be predicted.
+        n_left = np.uintp(0)
+        for level in range(depth):
+            for slot in range(n_open):
+                survivors[n_left] = start + level * n_lanes + open_lanes[slot]
+                n_left += np.uintp(scores[i, level, np.uintp(open_lanes[slot])] <= limit)
+        for slot in range(n_left):
+            j = survivors[slot]
+            if j >= len(reference) or not _is_before(0.0, j, best[i, 0], indices[i, 0]):
+                break
+            distance = _squared_distance(queries, i, reference, j)
+            if j != first_self + i and _is_before(distance, j, best[i, 0], indices[i, 0]):
+                _offer(best, indices, i, k, distance, j)
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from numpy.typing import ArrayLike
 
 from featx_lib.plot.style import MARKERS, PALETTE, add_legend
@@ -41,11 +42,15 @@ def class_scatter(
     if points.shape[1] == 1:
         points = np.c_[points, classes + rng.uniform(-0.3, 0.3, len(points))]
     size = np.clip(4000 / len(points), 3, 24)
+    # Classes too many for a legend share one collection for each marker, which draws far faster.
+    n_groups = len(names) if len(names) <= _MAX_LEGEND else len(MARKERS)
     handles = []
-    for index in range(len(names)):
-        x, y = points[classes == index, :2].T
-        look = {"color": PALETTE[index % len(PALETTE)], "marker": MARKERS[index % len(MARKERS)]}
-        handles.append(ax.scatter(x, y, s=size, linewidths=0, alpha=0.85, **look))  # type: ignore[arg-type]
+    for group in range(n_groups):
+        members = classes % n_groups == group
+        x, y = points[members, :2].T
+        shades = classes[members] if n_groups < len(names) else group
+        color, marker = to_rgba_array(PALETTE)[shades % len(PALETTE)], MARKERS[group % len(MARKERS)]
+        handles.append(ax.scatter(x, y, size, color=color, marker=marker, linewidths=0, alpha=0.85))
     if legend and 1 < len(names) <= _MAX_LEGEND:
         add_legend(ax, handles, names, markerscale=np.sqrt(24 / size), handletextpad=0.1)
     ax.set_title(title, parse_math=False)

@@ -7,9 +7,12 @@ import numpy as np
 
 from featx_lib._numeric.jit import kernel
 from featx_lib._numeric.memory import check_memory
+from featx_lib._numeric.neighbors import nearest_neighbors
 from featx_lib._numeric.threads import map_chunks, row_chunks
 
 _TILE = 128
+# From here on, the general search repays its float32 copy of the rows.
+_MANY_PROTOTYPES = 500
 _PRODUCTS_PER_CHUNK = 40_000_000
 
 
@@ -56,6 +59,10 @@ def find_winners(
     dtype = np.result_type(prototypes, rows)
     prototypes = np.array(prototypes, dtype, order="C")
     frame = Frame.around(prototypes)
+    is_large = len(prototypes) >= _MANY_PROTOTYPES and 1e-100 < frame.scale < 1e100
+    if is_large and dtype == np.float64 and excluded is None:
+        squares, nearest = nearest_neighbors(prototypes, rows)
+        return nearest[:, 0], np.sqrt(squares[:, 0])
     centre, moved = frame.centre, frame.enter(prototypes)
     tolerance = float(2 * np.finfo(dtype).eps * (2 + math.sqrt(rows.shape[1])))
     barred = np.full(len(rows), -1, np.intp) if excluded is None else excluded

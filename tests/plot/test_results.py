@@ -6,11 +6,13 @@ import pandas as pd
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from PIL import Image, ImageSequence
 
 from featx_lib import plot
+from featx_lib.plot.style import MARKERS, PALETTE
 from featx_lib.study import Estimate
 
 AWKWARD = ["$\\nonsense{$", "_hidden"]
@@ -79,3 +81,12 @@ def test_labels_in_other_scripts_use_an_installed_font(tmp_path, monkeypatch):
         ax = plot.class_scatter([[0, 0], [1, 1]], ["猫", "dog"], ax=Figure().subplots())
         ax.figure.savefig(io.BytesIO())
     assert ax.get_legend().get_texts()[1].get_fontfamily() == ["sans-serif", "Yu Gothic"]
+
+
+def test_each_of_many_classes_keeps_its_colour_and_marker(ax):
+    classes = np.arange(30)
+    plot.class_scatter(np.c_[classes, classes], classes, ax=ax)
+    for marker, points in enumerate(ax.collections):
+        shown = points.get_offsets()[:, 0].astype(int)
+        assert shown.tolist() == classes[marker :: len(MARKERS)].tolist()
+        assert [*map(to_hex, points.get_facecolors())] == [PALETTE[c % 10] for c in shown]

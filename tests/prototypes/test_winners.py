@@ -26,3 +26,12 @@ def test_distant_clusters_do_not_drown_small_distances(dtype, gap):
     prototypes, rows = values[:50].astype(dtype), values[50:].astype(dtype)
     expected = cdist(rows, prototypes).argmin(axis=1)
     np.testing.assert_array_equal(find_winners(prototypes, rows)[0], expected)
+
+
+@pytest.mark.parametrize("unit", [1.0, 2.0**-600, 2.0**600])
+def test_a_large_map_breaks_ties_alike_at_any_scale(unit):
+    values = np.random.default_rng(0).integers(4, size=(1000, 6)).astype(float)
+    table = cdist(values[700:], values[:700])
+    winners, distances = find_winners(unit * values[:700], unit * values[700:])
+    np.testing.assert_array_equal(winners, table.argmin(axis=1))
+    np.testing.assert_allclose(distances / unit, table.min(axis=1))

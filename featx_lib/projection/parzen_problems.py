@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from featx_lib._numeric.linalg import gram, leading_eigenvectors, matmul
 from featx_lib._numeric.scatter import class_means
@@ -17,6 +18,8 @@ from featx_lib.projection.information import Criterion
 _WITHIN_SHARE = 0.3
 # The start from the classes' shapes overfits easily, so it must win by this much.
 _SHAPE_HANDICAP = 0.1
+# With fewer rows a dimension, whitened classes differ in shape by chance.
+_ROWS_TO_WHITEN = 10
 # Keeps the start finite along a direction in which no class varies.
 _LEAST_WITHIN = 1e-3
 
@@ -63,8 +66,8 @@ class AdaptiveProblem:
         total = np.diag(space.variances) * self._scale**2
         within = total - between
 
-        def start_along(matrix: np.ndarray) -> tuple[float, np.ndarray]:
-            axes = leading_eigenvectors(matrix, n_components)[1].T
+        def start_along(matrix: np.ndarray, gain: ArrayLike = 1) -> tuple[float, np.ndarray]:
+            axes = leading_eigenvectors(matrix, n_components)[1].T * gain
             axes *= np.sqrt(
                 start_variance / np.sum(axes * ((within + _LEAST_WITHIN * total) @ axes))
             )
@@ -72,6 +75,12 @@ class AdaptiveProblem:
 
         value, by_means = start_along(between + _WITHIN_SHARE * within)
         rival, by_shapes = start_along(between + _shape_scatter(batch, self._scale))
+        if value < _SHAPE_HANDICAP and len(batch.rows) >= _ROWS_TO_WHITEN * len(total):
+            # The means say next to nothing. Loud noise may drown the shapes too, until whitened.
+            gain = 1 / np.sqrt(np.diag(total))[:, None]
+            shapes = gain * between * gain.T + _shape_scatter(batch, gain * self._scale)
+            white = start_along(shapes, gain)
+            rival, by_shapes = max((rival, by_shapes), white, key=lambda start: start[0])
         shapes_win = rival > value + _SHAPE_HANDICAP * max(1, value)
         self.starts = [by_shapes if shapes_win else by_means]
         self._anchor = anchor / np.sum(self.starts[0] ** 2)

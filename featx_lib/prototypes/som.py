@@ -33,7 +33,7 @@ class SOM(FittedMap):
         w_i += rate * h(i, c) * (x - w_i),    h(i, c) = exp(-|r_i - r_c|² / (2 sigma²))
 
     where r are the positions on the lattice. The batch rule sets each unit to the mean of all
-    rows, weighted by h. It needs no rate and no random order, and is several times faster.
+    rows, weighted by h. It needs no rate and no random order, and its epochs are quicker.
 
     Parameters
     ----------

@@ -65,6 +65,13 @@ def test_finds_classes_with_equal_means(estimator, shape, n_components):
     assert held_out_error(having(estimator, n_components=n_components), data.X, data.target) < 3
 
 
+@pytest.mark.parametrize("estimator", [InfoMargin, MaxMutualInformation])
+@pytest.mark.parametrize(("shape", "n_components"), [("sandwich", 1), ("xor", 2), ("rings", 2)])
+def test_a_hundred_rows_reveal_quiet_shapes_in_every_draw(estimator, shape, n_components):
+    draws = [make_equal_means(shape, 200, random_state=seed) for seed in range(20)]
+    assert max(held_out_error(estimator(n_components), d.X, d.target) for d in draws) < 15
+
+
 @every_variant
 def test_units_offsets_and_row_order_change_nothing(estimator):
     X, y = load_wine(return_X_y=True)

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pandas as pd
+import pytest
 import yaml
 from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
@@ -72,3 +73,13 @@ def test_the_wheel_runs_a_notebook_from_any_folder(tmp_path):
     small = ["-p", "dataset", "glass", "-p", "n_repeats", "2"]
     python("-m", "featx_lib", "run", "sammon_mapping", *small)
     assert set(pd.read_csv(tmp_path / "featx-output/claims.csv").notebook) == {"sammon_mapping"}
+
+
+@pytest.mark.parametrize("python", ["3.14", "3.15"])
+def test_each_python_gets_one_requirement_a_library(python):
+    """Given a second, pip builds the newest release that the first allows, even from source."""
+    requirements = map(Requirement, PROJECT["dependencies"])
+    where = {"python_version": python}
+    names = [each.name for each in requirements if not each.marker or each.marker.evaluate(where)]
+    assert "scikit-image" in names
+    assert len(names) == len(set(names))

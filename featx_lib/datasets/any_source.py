@@ -40,8 +40,7 @@ def as_dataset(
     values = {part: v for part, v in labels.items() if not np.isscalar(v)}
     columns: dict[str, Any] = {part: "" if part in values else str(v) for part, v in labels.items()}
     if isinstance(data, pd.DataFrame):
-        options = Options(decimal=".", **columns)
-        dataset = read_table_like(data, options, like) if like else read_table(data, options)
+        dataset = _from_frame(data, Options(decimal=".", **columns), like)
     elif isinstance(data, str | os.PathLike) and data not in CATALOG:
         check_sources([data] if isinstance(data, str) else [])
         dataset = read(data, kind=kind, like=like, **columns)
@@ -52,6 +51,17 @@ def as_dataset(
     for part, given in values.items():
         dataset = _with_labels(dataset, part, given)
     return shaped_like(dataset, like) if like else dataset
+
+
+def _from_frame(frame: pd.DataFrame, options: Options, like: Dataset | None) -> Dataset:
+    try:
+        return read_table_like(frame, options, like) if like else read_table(frame, options)
+    except InputError as error:
+        if "::" not in str(error):
+            raise
+        raise InputError(
+            f"{error} A data frame has no path: pass target= or groups=, or change the frame."
+        ) from None
 
 
 def _without_columns(data: Any, columns: dict[str, Any]) -> Dataset:

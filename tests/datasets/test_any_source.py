@@ -49,3 +49,8 @@ def test_a_known_set_can_lose_its_classes_or_get_groups():
 def test_unusable_input_is_refused(data, options, message):
     with pytest.raises(InputError, match=message):
         as_dataset(data, **options)
+
+
+def test_durations_are_left_out_as_times_are():
+    frame = pd.DataFrame({"x": np.arange(9) / 7, "wait": pd.to_timedelta([0, 1, 2] * 3, "D")})
+    assert as_dataset(frame).feature_names == ("x",)

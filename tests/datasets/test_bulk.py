@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from featx_lib.datasets import as_dataset, read
-from featx_lib.datasets.files import bulk, columns
+from featx_lib.datasets.files import bulk, gathering
 from featx_lib.errors import InputError
 
 ODD_CELLS = ["", "NA", "nan", " 7 ", "inf", "1e999", "1_0", "True", "5%", '"1,234"', "1.234", "-0"]
@@ -49,15 +49,15 @@ def test_runs_of_lines_change_no_value_note_or_refusal(
         text.insert(place, line.replace("HEADER", header))
     path = tmp_path_factory.getbasetemp() / "long.csv"
     path.write_text(ending.join([header, *text]).replace(",", delimiter), newline="")
-    with mock.patch.multiple(columns, _SAMPLE_CELLS=1, _BLOCK_CELLS=1):
+    with mock.patch.multiple(gathering, _SAMPLE_CELLS=1, _BLOCK_CELLS=1):
         with mock.patch.object(bulk, "_CHARACTERS_PER_RUN", 2000):
             found = outcome(path)
-        with mock.patch.multiple(columns, read_run=lambda *_: None, _telling=lambda cells: cells):
+        with mock.patch.multiple(gathering, read_run=lambda *_: None, _telling=lambda cells: cells):
             assert found == outcome(path)
 
 
 def test_a_long_file_is_read_in_runs_on_both_sides_of_a_gap(tmp_path, monkeypatch):
-    monkeypatch.setattr(columns, "_SAMPLE_CELLS", 1)
+    monkeypatch.setattr(gathering, "_SAMPLE_CELLS", 1)
     monkeypatch.setattr(bulk, "_CHARACTERS_PER_RUN", 20_000)
     X = np.random.default_rng(0).normal(size=(9000, 4))
     X[3000, 2] = np.nan
@@ -77,5 +77,5 @@ def test_a_frame_of_numbers_equals_its_cells_as_text(dtype):
 
 
 def test_infinity_in_a_frame_is_refused_by_its_line():
-    with pytest.raises(InputError, match="Line 2 has 'inf' in column 'a'"):
+    with pytest.raises(InputError, match=r"Line 2 has 'inf' in column 'a'.*change the frame"):
         as_dataset(pd.DataFrame({"a": [0.5, np.inf], "b": [1.5, 2.5]}))

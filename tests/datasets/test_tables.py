@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from featx_lib.datasets import load, read
-from featx_lib.datasets.files import columns, options
+from featx_lib.datasets.files import gathering, options
 from featx_lib.datasets.files.numerals import to_number
 from featx_lib.errors import InputError
 
@@ -203,8 +203,8 @@ def test_the_suggested_options_work(saved):
 
 
 def test_rows_past_the_sample_are_read_and_checked(saved, monkeypatch):
-    monkeypatch.setattr(columns, "_SAMPLE_CELLS", 1)
-    monkeypatch.setattr(columns, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(gathering, "_SAMPLE_CELLS", 1)
+    monkeypatch.setattr(gathering, "_BLOCK_CELLS", 1)
     text = "x,kind\n" + "".join(f"{i}.5,{'ab'[i > 250]}\n" for i in range(350))
     table = read(saved(text))
     assert_array_equal(table.data[:, 0], np.arange(350) + 0.5)
@@ -214,6 +214,49 @@ def test_rows_past_the_sample_are_read_and_checked(saved, monkeypatch):
     monkeypatch.setattr(options, "MAX_VALUES", 500)
     with pytest.raises(InputError, match="more than 500 values"):
         read(saved(text))
+
+
+@pytest.fixture
+def short_sample(monkeypatch):
+    monkeypatch.setattr(gathering, "_SAMPLE_CELLS", 1)
+
+
+@pytest.mark.parametrize("delimiter", ";\t")
+def test_a_late_decimal_mark_must_prove_itself_too(saved, short_sample, delimiter):
+    text = f"a{delimiter}b\n" + f"0{delimiter}7\n" * 300
+    with pytest.raises(InputError, match=r"Line 302 has '1,800'.*::decimal="):
+        read(saved(f"{text}1,800{delimiter}7\n"), target="")
+    table = read(saved(f"{text}1,800{delimiter}7\n0,25{delimiter}7\n"), target="")
+    assert table.data[-2:, 0].tolist() == [1.8, 0.25]
+
+
+@pytest.mark.parametrize("late", ["checked,2.5\nopen,2.5\n" * 3, "2024-01-15,2.5\n", "7,2.5\n"])
+def test_a_column_that_starts_empty_is_read_as_in_a_short_file(saved, monkeypatch, late):
+    path = saved("note,x\n" + ",1.5\n" * 300 + late)
+    expected = read(path, target="")
+    monkeypatch.setattr(gathering, "_SAMPLE_CELLS", 1)
+    found = read(path, target="")
+    assert_array_equal(found.data, expected.data)
+    assert found.notes == expected.notes
+
+
+ENDINGS = ["Total ,9,9,9,9", "Total (n=8),9,9,9,9", "Subtotal,9,9,9,9", "Confidential,,,,"]
+
+
+@pytest.mark.parametrize("ending", [*ENDINGS, "Source: survey, 2020", "\ufeffid,a,b,c,d"])
+def test_closing_lines_are_not_samples(saved, ending):
+    text = "id,a,b,c,d\n" + "".join(f"p{i},{i}.5,1.5,2.5,3.5\n" for i in range(8))
+    table = read(saved(text + ending))
+    assert table.data.shape == (8, 4)
+    assert any(note.startswith("Skipped line 10") for note in table.notes)
+
+
+def test_a_stray_cell_or_byte_is_refused_by_its_line(saved):
+    text = "a,b\n" + "".join(f"{i}.5,1.5\n" for i in range(30))
+    with pytest.raises(InputError, match="Line 32 has '2024_01'"):
+        read(saved(text + "2024_01,1.5\n"))
+    with pytest.raises(InputError, match="Line 32 is not text"):
+        read(saved(text + "ê,1.5\n", encoding="cp1252"))
 
 
 def test_a_second_file_takes_the_first_one_s_columns(saved):

@@ -11,7 +11,7 @@ _CHARACTERS_PER_RUN = 1_000_000
 
 def read_run(
     grid: Grid, last_line: int, is_float: Sequence[bool]
-) -> tuple[range, list[np.ndarray]] | None:
+) -> tuple[range, list[np.ndarray | list[str]]] | None:
     """Return the numbers of the lines after `last_line` and their columns, as floats or as text.
 
     With None, the lines are left for ``grid.rows``, which knows every irregularity.
@@ -35,7 +35,7 @@ def read_run(
     columns = [table[field] for field in dtype.names or ()]
     if len(table) < len(lines) or _has_other_rows(grid.names, columns):
         return None
-    return source.skip_peeked(), columns
+    return source.skip_peeked(), [c if c.dtype == float else c.tolist() for c in columns]
 
 
 def _has_other_rows(names: list[str], columns: list[np.ndarray]) -> bool:

@@ -1,44 +1,36 @@
-"""Gather a table's cells into columns of numbers or of coded text, a block of rows at a time.
-
-The first rows settle what each column holds. A later cell that does not fit is an error.
-"""
+"""The three kinds of column, which take a table's cells a block at a time."""
 
 import math
-import re
 from array import array
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 
-from featx_lib.datasets.files.bulk import read_run
-from featx_lib.datasets.files.grid import Grid, tidy
-from featx_lib.datasets.files.numerals import DATE, NUMBER, QUANTITY, is_gap, is_number, to_number
-from featx_lib.datasets.files.options import Options, check_size
+from featx_lib.datasets.files.grid import tidy
+from featx_lib.datasets.files.numerals import NUMBER, QUANTITY, is_number, to_number
 from featx_lib.errors import InputError
-
-MAX_CATEGORIES = 50
-_SAMPLE_CELLS = 200_000
-_BLOCK_CELLS = 5_000  # Small enough to stay in the processor's cache while it is transposed.
-_PLAIN_NUMBERS = re.compile(r"(?:(?:-?[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?)?(?:\n|\Z))*+")
 
 
 @dataclass
 class Numbers:
-    """A column of numbers, with NaN for gaps."""
+    """A column of numbers, with NaN for gaps.
+
+    Until a cell shows its decimal mark, `unproven` has the marks that cannot be read on trust.
+    """
 
     name: str
     decimal: str
     missing: Collection[str]
+    unproven: str = ""
     _store: array = field(default_factory=lambda: array("d"))
     _needs_reading: bool = False
 
     @property
     def is_bare(self) -> bool:
         """Whether `float` alone has been enough for every cell so far."""
-        return self.decimal == "." and not self.missing and not self._needs_reading
+        is_dot = self.decimal == "." and "." not in self.unproven
+        return is_dot and not self.missing and not self._needs_reading
 
     @property
     def values(self) -> np.ndarray:
@@ -49,7 +41,12 @@ class Numbers:
         self._store.frombytes(values.tobytes())
 
     def extend(self, lines: Sequence[int], cells: Sequence[str]) -> None:
+        text = "".join(cells)
+        if any(mark in text for mark in self.unproven):
+            self._settle(lines, cells)
         try:
+            if "_" in text:  # `float` would read 2024_01 as 202401
+                raise ValueError
             block = self._plain(cells)
         except ValueError:
             self._needs_reading = True
@@ -58,6 +55,13 @@ class Numbers:
             first = [*map(math.isinf, block)].index(True)
             raise self._refusal(lines[first], cells[first].strip())
         self._store.fromlist(block)
+
+    def _settle(self, lines: Sequence[int], cells: Sequence[str]) -> None:
+        numbers = [c for c in map(str.strip, cells) if is_number(c) and c not in self.missing]
+        if mark := proven_mark(numbers):
+            self.decimal, self.unproven = mark, ""
+        elif doubts := [cell for cell in numbers if set(cell) & set(self.unproven)]:
+            raise ambiguity(self.name, doubts[0], zip(lines, cells, strict=True))
 
     def _plain(self, cells: Sequence[str]) -> list[float]:
         """Convert cells that need no more than `float`, as nearly all do."""
@@ -126,135 +130,15 @@ class Unused:
 Column = Numbers | Text | Unused
 
 
-def gather(
-    grid: Grid, options: Options, settled: dict[str, type[Column]], dot_may_group: bool
-) -> tuple[dict[str, Column], np.ndarray]:
-    """Read all rows. Return the columns by name, and each row's line number.
-
-    `settled` gives the types that are known beforehand. `dot_may_group` says that the file may come
-    from a country where 1.234 is above a thousand.
-    """
-    width = len(grid.names)
-    block = list(islice(grid.rows, max(100, _SAMPLE_CELLS // width)))
-    if not block:
-        raise InputError("There are no rows of data in it.")
-    columns = _plan(grid.names, block, options, settled, dot_may_group)
-    all_lines = array("q")
-    while block:
-        lines, rows = zip(*block, strict=True)
-        all_lines.extend(lines)
-        for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
-            column.extend(lines, cells)
-        while True:
-            check_size(len(all_lines) * width, "Save a sample of the rows, or fewer columns.")
-            if not (run := _extend_in_bulk(grid, all_lines[-1], columns)):
-                break
-            all_lines.extend(run)
-        block = list(islice(grid.rows, max(100, _BLOCK_CELLS // width)))
-    return {column.name: column for column in columns}, np.array(all_lines)
+def proven_mark(cells: Collection[str]) -> str:
+    """Return the decimal mark with which more of the cells are numbers, or ""."""
+    dots, commas = (sum(map(bool, map(NUMBER[mark].fullmatch, cells))) for mark in ".,")
+    return "" if dots == commas else "." if dots > commas else ","
 
 
-def _extend_in_bulk(grid: Grid, last_line: int, columns: list[Column]) -> range | None:
-    """Add a run of ordinary lines, if one follows, and return their numbers."""
-    is_float = [isinstance(column, Numbers) and column.is_bare for column in columns]
-    if (run := read_run(grid, last_line, is_float)) is None:
-        return None
-    lines, parts = run
-    for column, part in zip(columns, parts, strict=True):
-        if isinstance(column, Numbers) and part.dtype == float:
-            column.take(part)
-        else:
-            column.extend(lines, part.tolist())
-    return lines
-
-
-def _plan(
-    names: list[str],
-    block: list[tuple[int, list[str]]],
-    options: Options,
-    settled: dict[str, type[Column]],
-    dot_may_group: bool,
-) -> list[Column]:
-    columns: list[Column] = []
-    samples: dict[str, Counter[str]] = {}
-    has_identifier = False
-    for name, cells in zip(names, zip(*(row for _, row in block), strict=True), strict=True):
-        sample = Counter(map(str.strip, cells if options.missing else _telling(cells)))
-        for gap in [cell for cell in sample if is_gap(cell) or cell in options.missing]:
-            del sample[gap]
-        kind = settled.get(name) or (Numbers if _holds_numbers(sample) else None)
-        is_prose = len(sample) > max(MAX_CATEGORIES, len(block) / 2)
-        if kind is Numbers:
-            samples[name] = sample
-            columns.append(Numbers(name, options.decimal or "", options.missing))
-        elif kind is Unused:
-            columns.append(Unused(name, "asked"))
-        elif kind is None and name not in options.keep and _holds_dates(sample):
-            columns.append(Unused(name, "it holds dates or times"))
-        elif kind is None and name not in options.keep and is_prose and has_identifier:
-            columns.append(Unused(name, "its text differs from row to row"))
-        else:
-            has_identifier |= is_prose
-            columns.append(Text(name, options.missing))
-    if not options.decimal:
-        _settle_decimals(columns, samples, block, dot_may_group)
-    return columns
-
-
-def _telling(cells: Sequence[str]) -> Sequence[str]:
-    """Cut a column of plain numbers down to one cell that says as much about its decimal mark."""
-    text = "\n".join(cells)
-    if not _PLAIN_NUMBERS.fullmatch(text) or text.count("\n") >= len(cells):
-        return cells
-    if "." not in text:
-        return ()
-    return next(([cell] for cell in cells if cell and not NUMBER[","].fullmatch(cell)), cells)
-
-
-def _holds_dates(sample: Counter[str]) -> bool:
-    return sum(bool(DATE.fullmatch(cell)) for cell in sample) * 2 > len(sample)
-
-
-def _holds_numbers(sample: Counter[str]) -> bool:
-    """Whether the column is meant as numbers, even if a few of its cells are not."""
-    words = [cell for cell in sample if not is_number(cell)]
-    if not words:
-        return True
-    share = sum(sample[word] for word in words) / sample.total()
-    is_a_scale = len(sample) <= min(12, sample.total() / 4) and share >= 0.05  # 0, 1, 2, "3+"
-    are_measurements = len(sample) > 12 and all(map(QUANTITY.fullmatch, words))
-    are_few = share <= 0.2 or len(words) <= min(3, len(sample) / 3)
-    return not is_a_scale and (are_few or are_measurements)
-
-
-def _settle_decimals(
-    columns: list[Column],
-    samples: dict[str, Counter[str]],
-    block: list[tuple[int, list[str]]],
-    dot_may_group: bool,
-) -> None:
-    """Give each column the decimal mark that its own cells prove, or else that the others do."""
-    numbers = {i: column for i, column in enumerate(columns) if isinstance(column, Numbers)}
-    for column in numbers.values():
-        dots, commas = (
-            sum(map(bool, map(NUMBER[m].fullmatch, samples[column.name]))) for m in ".,"
-        )
-        marked = any("." in cell or "," in cell for cell in samples[column.name])
-        column.decimal = "" if dots == commas or not marked else "." if dots > commas else ","
-    proven = {column.decimal for column in numbers.values()} - {""}
-    for index, column in numbers.items():
-        if column.decimal:
-            continue
-        doubts = [c for c in samples[column.name] if is_number(c) and ("," in c or "." in c)]
-        has_comma = any("," in cell for cell in doubts)
-        if not has_comma and not dot_may_group and "," not in proven:
-            column.decimal = "."
-        elif len(proven) == 1 or not doubts:
-            column.decimal = max(proven, default=".")
-        else:
-            line = next(line for line, row in block if row[index].strip() == doubts[0])
-            raise InputError(
-                f"Line {line} has {doubts[0]!r} in column {column.name!r}, and the file does not "
-                "show whether the mark is for decimals or for thousands. Add ::decimal=. or "
-                "::decimal=, to the path."
-            )
+def ambiguity(name: str, doubt: str, cells: Iterable[tuple[int, str]]) -> InputError:
+    line = next(line for line, cell in cells if cell.strip() == doubt)
+    return InputError(
+        f"Line {line} has {doubt!r} in column {name!r}, and the file does not show whether the "
+        "mark is for decimals or for thousands. Add ::decimal=. or ::decimal=, to the path."
+    )

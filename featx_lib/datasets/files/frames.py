@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from featx_lib._numeric.threads import row_chunks
-from featx_lib.datasets.files.columns import Column, Numbers, gather
+from featx_lib.datasets.files.columns import Column, Numbers
+from featx_lib.datasets.files.gathering import gather
 from featx_lib.datasets.files.grid import Grid, tidy
 from featx_lib.datasets.files.options import Options, check_size
 from featx_lib.datasets.files.rows import Row

@@ -15,7 +15,10 @@ from featx_lib.datasets.files.rows import Row, TextLines
 from featx_lib.errors import InputError
 
 _HEAD = 60
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"\s*(grand |sub-?)?(totals?|sum|mean|average)( ?\(.*\))?:?\s*", re.IGNORECASE
+)
+_LABELLED_NOTE = re.compile(r"\w+: ")
 
 
 @dataclass
@@ -189,6 +192,8 @@ def _body(
     remarks: list[Row] = []
     labels: Counter[str] = Counter()
     for line, cells in rows:
+        if cells[0].startswith("\ufeff"):  # where two saved files were joined
+            cells[0] = cells[0][1:].strip('"')
         if cells == header or (cells[0].startswith("#") and _filled(cells) * 2 <= width):
             notes.append(f"Skipped line {line}, a comment or a repeat of the header.")
         elif _is_remark(cells, width):
@@ -209,14 +214,17 @@ def _body(
 
 def may_be_remark(first_cell: str) -> bool:
     """Whether a row that starts so may be a comment or a total, even if it holds numbers."""
-    return first_cell.lstrip().startswith("#") or bool(_SUMMARY.fullmatch(first_cell.strip()))
+    return first_cell.lstrip().startswith("#") or bool(_SUMMARY.fullmatch(first_cell))
 
 
 def _is_remark(cells: list[str], width: int) -> bool:
     if _SUMMARY.fullmatch(cells[0]):
         return True
-    is_alone = width > 1 and not any(islice(cells, 1, None))
-    return is_alone and not is_number(cells[0]) and (" " in cells[0].strip() or len(cells) < width)
+    if len(cells) * 2 < width and _LABELLED_NOTE.match(cells[0]):  # split at its own commas
+        return True
+    if width == 1 or any(islice(cells, 1, None)) or is_number(cells[0]):
+        return False
+    return " " in cells[0].strip() or len(cells) < width or (width > 2 and cells[0].isalpha())
 
 
 def _fitted(line: int, cells: list[str], width: int, is_sheet: bool) -> Row:

@@ -29,7 +29,7 @@ QUANTITY = re.compile(rf"[<>≤≥~≈]=?\s?[-−]?[\d.,]+|[-+−]?(\d[\d.,]*\s|
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d{{1,2}}\2\d{{1,4}}|\d{{4}}-\d\d|\d{{1,2}}\.?[- ]{_MONTH}[- ,]+\d{{2,4}}"
-    rf"|{_MONTH} \d{{1,2}},? \d{{4}}|\d{{1,2}}:\d\d(:\d\d[.\d]*)?)([ T,].*)?",
+    rf"|{_MONTH} \d{{1,2}},? \d{{4}}|(-?\d+ days?,? \+?)?\d{{1,2}}:\d\d(:\d\d[.\d]*)?)([ T,].*)?",
     re.IGNORECASE,
 )
 

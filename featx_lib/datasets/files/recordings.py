@@ -8,7 +8,8 @@ import numpy as np
 
 from featx_lib.datasets.dataset import Dataset
 from featx_lib.datasets.files.arrays import ARRAY_SUFFIXES, choose_samples, load_arrays
-from featx_lib.datasets.files.columns import Numbers, gather
+from featx_lib.datasets.files.columns import Numbers
+from featx_lib.datasets.files.gathering import gather
 from featx_lib.datasets.files.options import Options, check_size, listing
 from featx_lib.datasets.files.tables import (
     SHEET_SUFFIXES,

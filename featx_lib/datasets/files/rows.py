@@ -53,15 +53,10 @@ class TextLines:
 @contextmanager
 def open_text(path: Path, options: Options, notes: list[str]) -> Iterator[TextLines]:
     """Open a delimited file, and find its delimiter."""
-    not_text = InputError(
-        f"This is not text in the encoding {options.encoding.removesuffix('-sig')}. Save it as "
-        '"CSV UTF-8", or add its encoding to the path, such as ::encoding=cp1252 or '
-        "::encoding=utf-16."
-    )
     try:
         file = path.open(encoding=options.encoding, newline="")
     except LookupError as error:
-        raise not_text from error
+        raise _not_text(options) from error
     try:
         with file:
             delimiter = _delimiter(list(islice(file, 200)))
@@ -69,7 +64,22 @@ def open_text(path: Path, options: Options, notes: list[str]) -> Iterator[TextLi
             file.seek(0)
             yield TextLines(file, delimiter)
     except UnicodeError as error:
-        raise not_text from error
+        raise _not_text(options, _first_foreign_line(path, options)) from error
+
+
+def _first_foreign_line(path: Path, options: Options) -> int | None:
+    if not options.encoding.startswith("utf-8"):
+        return None
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return next((number for number, line in enumerate(file, 1) if "\ufffd" in line), None)
+
+
+def _not_text(options: Options, line: int | None = None) -> InputError:
+    return InputError(
+        f"{f'Line {line}' if line else 'This'} is not text in the encoding "
+        f'{options.encoding.removesuffix("-sig")}. Save the file as "CSV UTF-8", or add its '
+        "encoding to the path, such as ::encoding=cp1252 or ::encoding=utf-16."
+    )
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:

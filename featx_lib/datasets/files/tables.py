@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from featx_lib.datasets.dataset import Dataset, TableLayout
-from featx_lib.datasets.files.columns import MAX_CATEGORIES, Column, Numbers, Text, Unused, gather
+from featx_lib.datasets.files.columns import Column, Numbers, Text, Unused
 from featx_lib.datasets.files.encoding import Features, encode
 from featx_lib.datasets.files.frames import frame_grid, gather_frame
+from featx_lib.datasets.files.gathering import MAX_CATEGORIES, gather
 from featx_lib.datasets.files.grid import Grid, find_grid, tidy
 from featx_lib.datasets.files.labels import (
     TARGET_NAMES,

@@ -24,6 +24,9 @@ def dimension_curves(comparison: Any, *, ax: Axes | None = None) -> Axes:
     shown = shown.dropna(axis="columns", how="all")
     ax.set_prop_cycle(color=PALETTE)
     curves(shown, xlabel="features", ylabel=f"{comparison.measure}, %", legend=False, ax=ax)
+    for line in ax.lines:
+        if np.size(line.get_xdata()) == 1:  # a lone point may lie under another method's
+            line.set_markersize(11)
     ax.set_xscale("log")
     sizes = shown.columns.to_numpy()
     ticks = sizes[np.r_[True, sizes[1:] > 1.2 * sizes[:-1]]]  # Closer labels would overlap.

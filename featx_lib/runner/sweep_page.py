@@ -14,6 +14,7 @@ from featx_lib.runner.pages import png_of, write_page
 from featx_lib.runner.sweep_folder import Point, SweepFolder, shown
 from featx_lib.study.display import COLOURS
 from featx_lib.study.findings import Claim
+from featx_lib.study.rules import bounds_in
 
 _MAX_LEGEND = 12
 _MAX_TICKS = 12
@@ -104,6 +105,8 @@ def _claim_figure(found: Sequence[tuple[Point, Claim]], axis: _Axis) -> Figure:
         ax.vlines(x, low, high, color=colour, alpha=0.5)
         verdicts = [COLOURS[claim.verdict] for _, claim in members]
         ax.scatter(x, value, s=55, c=verdicts, marker=marker, zorder=3)
+    for bound in {bound for _, claim in found for bound in bounds_in(claim.rule)}:
+        ax.axhline(bound, color="0.4", linewidth=1, linestyle="--")
     if 1 < len(series) <= _MAX_LEGEND:
         add_legend(ax, lines, series, fontsize=8, frameon=False)
     axis.draw(ax)

@@ -37,6 +37,15 @@ class Rule:
         return f"between {self.low:g} and {self.high:g}"
 
 
+def bounds_in(wording: str) -> list[float]:
+    """Read the finite ends back from a rule's words, which are all that a record keeps of it.
+
+    >>> bounds_in(str(within(3, of=-1))), bounds_in(str(above(1e-7)))
+    ([-4.0, 2.0], [1e-07])
+    """
+    return [float(word) for word in wording.split() if word[-1].isdigit()]
+
+
 def above(bound: float) -> Rule:
     """On a paired gain, ``above(0)`` is "better" and ``above(-margin)`` is "as good as"."""
     return Rule(bound, math.inf)

@@ -15,7 +15,7 @@ from typing import Any
 
 import joblib
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS before threadpoolctl looks for it)
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 # joblib's and Dask's workers set the last two to their share of the cores.
 _LIMITS = ("FEATX_NUM_THREADS", "NUMBA_NUM_THREADS", "OMP_NUM_THREADS")
@@ -63,7 +63,8 @@ def single_blas_thread() -> Iterator[None]:
     """
     with _shared.lock:
         if _shared.blas_holders == 0:
-            _shared.blas_limit = _blas().limit(limits=1)
+            with _control_of_blas():
+                _shared.blas_limit = _blas().limit(limits=1)
         _shared.blas_holders += 1
     try:
         yield
@@ -71,7 +72,19 @@ def single_blas_thread() -> Iterator[None]:
         with _shared.lock:
             _shared.blas_holders -= 1
             if _shared.blas_holders == 0:
-                _shared.blas_limit.restore_original_limits()
+                with _control_of_blas():
+                    _shared.blas_limit.restore_original_limits()
+
+
+@contextmanager
+def _control_of_blas() -> Iterator[None]:
+    """Let this thread change the limit: threadpoolctl 3.8 obeys only the first thread that did."""
+    release = getattr(OpenBLASController, "clear_controlling_thread", lambda force: None)
+    release(force=True)
+    try:
+        yield
+    finally:
+        release(force=True)
 
 
 def row_chunks(n_rows: int, size: int) -> list[slice]:

@@ -109,3 +109,12 @@ def test_a_bad_thread_count_is_named(monkeypatch):
     monkeypatch.setenv("FEATX_NUM_THREADS", "many")
     with pytest.raises(ValueError, match="FEATX_NUM_THREADS is 'many'"):
         thread_count()
+
+
+def test_any_thread_may_hold_blas_and_another_let_it_go():
+    with threadpool_limits(2), ThreadPoolExecutor(1) as pool:
+        before, hold = blas_threads(), single_blas_thread()
+        pool.submit(hold.__enter__).result()
+        held = blas_threads()
+        hold.__exit__(None, None, None)
+        assert (held, blas_threads()) == ({1}, before)

@@ -17,17 +17,17 @@ _CELLS_PER_CHUNK = 100_000
 
 
 def frame_grid(frame: pd.DataFrame) -> Grid:
-    """Present the frame as rows of text, which are written only if they are read."""
+    """Return the frame's header alone. `gather_frame` reads the cells."""
     names = [tidy(str(name)) for name in frame.columns]
     if not names or len(set(names)) < len(names):
         raise InputError("The data frame needs columns, each with a name of its own.")
-    return Grid(names, has_header=True, rows=_text_rows(frame))
+    return Grid(names, has_header=True, rows=iter(()))
 
 
 def gather_frame(
     frame: pd.DataFrame, names: list[str], options: Options, settled: dict[str, type[Column]]
 ) -> tuple[dict[str, Column], np.ndarray]:
-    """Return what `gather` would for the frame's grid, whose columns are called `names`."""
+    """Return what `gather` would for a file of the frame's cells, under the header `names`."""
     check_size(frame.size, "Pass a sample of the rows, or fewer columns.")
     columns: dict[str, Column] = {}
     for name, (_, series) in zip(names, frame.items(), strict=True):
